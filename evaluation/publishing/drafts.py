@@ -99,6 +99,8 @@ def publish_draft(draft: Draft, user: User | None, sha256: str) -> Release:
     check_name(draft.name)
     if refusals := refusals_since_drafting(draft):
         raise GateRefused(refusals)
+    # Publishing reads the bytes for itself, and a large bundle should not be in memory twice.
+    del draft.bundle
     try:
         draft.release = release = releases.publish(bytes(draft.content))
     except releases.ReleaseError as error:

@@ -25,10 +25,9 @@ def measure(
     """Give each entry the figures of its results. Only its names, setup and list price are kept."""
     values = np.stack([result.by_vignette() for result in results])
     scores: dict[ScoreKey, list[Score]] = {}
-    triangles = {}
+    matrices: dict[ScoreKey, Floats] = {}
     for column, key in enumerate(SCORE_KEYS):
-        scores[key], matrix = ranked_scores(values[:, :, column].T, draws)
-        triangles[key] = lower_triangle(matrix)
+        scores[key], matrices[key] = ranked_scores(values[:, :, column].T, draws)
     slicer = Slicer(vignettes, draws)
     entries = []
     for row, (entry, result) in enumerate(zip(described, results, strict=True)):
@@ -44,7 +43,8 @@ def measure(
             "worst_case": worst_case(result),
         }
         entries.append(entry.model_copy(update=figures))
-    return Measured(entries, triangles)
+    # Lists last: the garbage collector would walk every pair again and again while the entries were being made.
+    return Measured(entries, {key: lower_triangle(matrix) for key, matrix in matrices.items()})
 
 
 def ranked_scores(values: Floats, draws: Floats) -> tuple[list[Score], Floats]:

@@ -7,6 +7,8 @@ from evaluation.publishing.statistics.resamples import Floats, Resampled, ratio
 # Below these, a variance or a gap is the noise of floating point.
 _NO_VARIANCE = 1e-10
 _NO_GAP = 1e-9
+# The errors of this many rivals fit in a processor's cache.
+_BLOCK = 64
 
 
 def rank_ranges(resampled: Resampled, covariance: Floats) -> list[tuple[int, int] | None]:
@@ -40,11 +42,13 @@ def _critical_values(errors: Floats, spread: Floats) -> Floats:
     # This loop is quadratic in the columns, so it visits each pair once, in single precision.
     rows = np.ascontiguousarray(errors.T, dtype=np.float32)
     scale = np.nan_to_num(ratio(np.ones_like(spread), spread)).astype(np.float32)
-    largest, buffer = np.zeros_like(rows), np.empty_like(rows)
-    for column in range(1, len(rows)):
-        gaps = np.subtract(rows[:column], rows[column], out=buffer[:column])
-        np.abs(gaps, out=gaps)
-        gaps *= scale[column, :column, None]
-        largest[column] = gaps.max(axis=0)
-        np.maximum(largest[:column], gaps, out=largest[:column])
+    largest, buffer = np.zeros_like(rows), np.empty_like(rows[:_BLOCK])
+    for first in range(0, len(rows), _BLOCK):
+        for column in range(first + 1, len(rows)):
+            rivals = slice(first, min(first + _BLOCK, column))
+            gaps = np.subtract(rows[rivals], rows[column], out=buffer[: rivals.stop - first])
+            np.abs(gaps, out=gaps)
+            gaps *= scale[column, rivals, None]
+            np.maximum(largest[column], gaps.max(axis=0), out=largest[column])
+            np.maximum(largest[rivals], gaps, out=largest[rivals])
     return np.quantile(largest, 0.95, axis=1).astype(float)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from evaluation.publishing.statistics.rank_ranges import rank_ranges
 from evaluation.publishing.statistics.resamples import covariance, draw, means
@@ -33,16 +34,17 @@ def test_one_of_equals_is_told_apart_from_the_rest_about_one_time_in_twenty():
     assert 0.03 < (ranges != (1, 6)).any(axis=2).mean() < 0.07
 
 
-def test_ranges_follow_the_definition_pair_by_pair():
-    values = board(np.random.default_rng(4), np.linspace(85, 75, 12))
+@pytest.mark.parametrize("size", [12, 65, 150])
+def test_ranges_follow_the_definition_pair_by_pair(size):
+    values = board(np.random.default_rng(4), np.linspace(85, 75, size))
     value, replicates = values.mean(axis=0), DRAWS @ values / 200
     expected = []
-    for j in range(12):
-        se = {k: np.std(replicates[:, j] - replicates[:, k], ddof=1) for k in range(12) if k != j}
+    for j in range(size):
+        se = {k: np.std(replicates[:, j] - replicates[:, k], ddof=1) for k in range(size) if k != j}
         errors = replicates - value
         c = np.percentile(np.max([abs(errors[:, j] - errors[:, k]) / se[k] for k in se], axis=0), 95)
         better, worse = (sum(sign * (value[k] - value[j]) > c * se[k] for k in se) for sign in (1, -1))
-        expected.append((1 + better, 12 - worse))
+        expected.append((1 + better, size - worse))
     assert ranges_of(values) == expected
 
 
