@@ -5,6 +5,9 @@
 A full board is 125 configurations by 200 conversations. Here every conversation has 40 turns and all 107 cells, each
 with a reason, and the notes are long, so the scan for protected text does its full work. Ten times the board needs
 about 8 GB of temporary disk.
+
+Growth is judged by each stage's own work (see `stages.py`) and by the bytes read. The kernel's time is only shown: for
+the same bytes it varies fourfold, with whether the file cache can reuse pages or must take fresh ones.
 """
 
 import argparse
@@ -16,23 +19,29 @@ import resource
 import sys
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from benchmarks.stages import Stage, Stopwatch
 
 CONFIGURATIONS, VIGNETTES, TURNS = 125, 200, 40
 MAX_SECONDS, MAX_MEGABYTES = 15, 600
-# How much faster than the data a stage that is not pairwise may seem to grow, given a noisy clock and a cold cache.
-SLACK = 1.5
-LINEAR_STAGES = ("loading and scoring", "slices", "scan for protected text")
+# The full board is built this often, since its stages are short enough for noise to matter.
+TRIES = 3
+# How much faster than the data a stage that is not pairwise may seem to grow, given a noisy clock.
+SLACK = 1.25
+# The covariance matrices are most of a large bundle's bytes, so writing and reading those is pairwise too.
+PAIRWISE = ("covariances and rank ranges", "writing and storing the bundle")
 
 
 class Build(NamedTuple):
     seconds: float
-    cpu: float
     megabytes: float
-    cpu_by_stage: dict[str, float]
+    stages: dict[str, Stage]
+    megabytes_read: float | None
     bundle_megabytes: float
 
 
@@ -94,28 +103,49 @@ def build(name: str) -> Build:
     began = time.perf_counter()
     start()
     from evaluation.models import Run
-    from evaluation.publishing import drafts, publish, slices
+    from evaluation.publishing import publish
     from leaderboard.models import stored_bytes
 
-    stages: dict[str, float] = Counter()
-    watched = [(publish, "load_candidate"), (slices.Slicer, "slices"), (drafts, "leaks")]
-    for stage, (owner, function) in zip(LINEAR_STAGES, watched, strict=True):
-        setattr(owner, function, timed(getattr(owner, function), stage, stages))
+    stopwatch = watch_stages()
     notes = prose(random.Random("notes"), vocabulary(), 2000)
-    release = publish.publish_runs(list(Run.objects.all()), name, provisional=True, notes=notes)
-    seconds, cpu = time.perf_counter() - began, time.process_time()
+    # Imports belong to no stage: a fixed cost would make its growth look smaller.
+    import_module("scipy.special")
+    with stopwatch.running():
+        release = publish.publish_runs(list(Run.objects.all()), name, provisional=True, notes=notes)
+    seconds, read = time.perf_counter() - began, megabytes_read()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Build(seconds, cpu, peak, dict(stages), len(stored_bytes(release.sha256)) / 1e6)
+    return Build(seconds, peak, dict(stopwatch.stages), read, len(stored_bytes(release.sha256)) / 1e6)
 
 
-def timed(function: Callable[..., Any], stage: str, totals: dict[str, float]) -> Callable[..., Any]:
-    def wrapper(*args: Any) -> Any:
-        began = time.thread_time()
-        result = function(*args)
-        totals[stage] += time.thread_time() - began
-        return result
+def watch_stages() -> Stopwatch:
+    from evaluation.publishing import drafts, measuring, publish, slices
+    from leaderboard.bundle.release import Bundle
 
-    return wrapper
+    stopwatch = Stopwatch()
+    stopwatch.watch("loading and scoring", publish, "load_candidate")
+    stopwatch.watch("slices", slices.Slicer, "slices")
+    stopwatch.watch("scan for protected text", drafts, "leaks")
+    for name in ("covariance", "rank_ranges", "lower_triangle"):
+        stopwatch.watch(PAIRWISE[0], measuring, name)
+    stopwatch.watch(PAIRWISE[1], Bundle, "to_bytes")
+    stopwatch.watch(PAIRWISE[1], publish, "publish_at_once")
+    return stopwatch
+
+
+def megabytes_read() -> float | None:
+    """By this process, from the disk or its cache. Only Linux says."""
+    counts = Path("/proc/self/io")
+    return int(counts.read_text().split()[1]) / 1e6 if counts.exists() else None
+
+
+def build_from_disk(name: str) -> Build:
+    """An operator publishes long after a run, when the system's file cache no longer holds the database."""
+    if sys.platform == "linux":
+        with (Path(os.environ["KBOARD_HOME"]) / "kboard.sqlite3").open("rb") as file:
+            os.fsync(file)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    result: Build = apart(build, name)
+    return result
 
 
 def apart(function: Callable[..., Any], *args: Any) -> Any:
@@ -123,15 +153,31 @@ def apart(function: Callable[..., Any], *args: Any) -> Any:
         return pool.submit(function, *args).result()
 
 
-def show(scale: int, result: Build) -> None:
+def show(scale: int, builds: Sequence[Build]) -> None:
     conversations = scale * CONFIGURATIONS * VIGNETTES
     print(
         f"{scale * CONFIGURATIONS:,} configurations, {conversations:,} conversations, {conversations * TURNS:,} turns"
     )
-    print(f"  {result.seconds:.1f} s ({result.cpu:.1f} s of CPU), peak {result.megabytes:.0f} MB")
-    for stage, seconds in result.cpu_by_stage.items():
-        print(f"  {stage}: {seconds:.1f} s of CPU")
-    print(f"  bundle: {result.bundle_megabytes:.1f} MB", flush=True)
+    for each in builds:
+        print(
+            f"  {each.seconds:.1f} s, peak {each.megabytes:.0f} MB, bundle {each.bundle_megabytes:.1f} MB", flush=True
+        )
+
+
+def grows_with_the_data(full: Sequence[Build], large: Build, scale: int) -> bool:
+    """Each stage is judged alone, so that a slow one cannot hide among the others."""
+    print(f"Growth (target: at most {SLACK * scale:g} times, unless pairwise), and CPU seconds as user + kernel")
+    growths = []
+    for name, after in large.stages.items():
+        before = sorted((each.stages[name] for each in full), key=lambda stage: stage.work)[len(full) // 2]
+        seconds = " to ".join(f"{each.user_seconds:.2f} + {each.kernel_seconds:.2f}" for each in (before, after))
+        print(f"  {name}{' (pairwise)' * (name in PAIRWISE)}: {after.work / before.work:.1f} times; {seconds}")
+        if name not in PAIRWISE:
+            growths.append(after.work / before.work)
+    if (little := full[0].megabytes_read) and (much := large.megabytes_read):
+        print(f"  bytes read: {much / little:.1f} times; {little:,.0f} MB to {much:,.0f} MB")
+        growths.append(much / little)
+    return max(growths) <= SLACK * scale
 
 
 def main() -> int:
@@ -144,16 +190,13 @@ def main() -> int:
         # One BLAS thread, as the `kboard` program has.
         os.environ.update(KBOARD_HOME=home, OPENBLAS_NUM_THREADS="1")
         apart(store_board, 0, 1)
-        show(1, full := apart(build, "full"))
-        met = full.seconds < MAX_SECONDS and full.megabytes < MAX_MEGABYTES
-        print(f"  target: under {MAX_SECONDS} s and {MAX_MEGABYTES} MB")
+        show(1, full := [build_from_disk(f"full-{number}") for number in range(TRIES)])
+        met = all(each.seconds < MAX_SECONDS and each.megabytes < MAX_MEGABYTES for each in full)
+        print(f"  target: under {MAX_SECONDS} s and {MAX_MEGABYTES} MB", flush=True)
         if scale > 1:
             apart(store_board, 1, scale)
-            show(scale, large := apart(build, "large"))
-            growth = sum(large.cpu_by_stage.values()) / sum(full.cpu_by_stage.values())
-            print(f"  those stages grew {growth:.1f} times (target: at most {SLACK * scale:g})")
-            print(f"  the whole, with the pairwise statistics, grew {large.seconds / full.seconds:.1f} times")
-            met &= growth <= SLACK * scale
+            show(scale, [large := build_from_disk("large")])
+            met &= grows_with_the_data(full, large, scale)
     print("met" if met else "MISSED")
     return 0 if met else 1
 
