@@ -7,7 +7,7 @@ from leaderboard.bundle.entries import Entry, ScoreKey
 from leaderboard.bundle.release import Bundle
 from leaderboard.effects import Effect, prompt_effect, reasoning_effect
 from leaderboard.ranks import Standing, score_of, standings
-from leaderboard.wording import DIMENSIONS, SCORE_NAMES, stand_in_parts
+from leaderboard.wording import DIMENSIONS, SCORE_NAMES, is_stand_in, stand_in_parts
 
 
 class Board:
@@ -19,7 +19,8 @@ class Board:
         self.providers = sorted({entry.provider for entry in entries})
         self.prompts = sorted({entry.prompt for entry in entries})
         self.reasoning_labels = sorted({entry.reasoning for entry in entries})
-        self.model_count = len({(entry.provider, entry.model) for entry in entries})
+        self.model_count = len({(entry.provider, entry.model) for entry in entries if not is_stand_in(entry)})
+        self.stand_in_count = len({entry.model for entry in entries if is_stand_in(entry)})
         self.stand_ins = stand_in_parts(bundle)
         self.score_keys = [key for key in SCORE_NAMES if any(score_of(e, key).value is not None for e in entries)]
         self.dimensions = [key for key in DIMENSIONS if key in self.score_keys]

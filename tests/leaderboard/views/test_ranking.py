@@ -74,6 +74,22 @@ def test_a_measured_row_has_its_interval_critical_rate_rank_range_and_cost(clien
     ) in text_of(client.get("/"))
 
 
+@pytest.mark.parametrize(
+    ("scripted", "lead", "counts"),
+    [
+        (0, "3 models,", "Models 3 Providers"),
+        (4, "2 models and 1 scripted stand-in,", "Models 2 Scripted stand-ins 1 Providers"),
+        (12, "3 scripted stand-ins,", "Configurations 12 Scripted stand-ins 3 Providers"),
+    ],
+)
+def test_a_stand_in_is_not_counted_as_a_model(client, scripted, lead, counts):
+    bundle = measured(size=12)
+    entries = [*measured(size=12, stand_ins=True).entries[:scripted], *bundle.entries[scripted:]]
+    publish(bundle.model_copy(update={"entries": entries}))
+    assert f"12 configurations of {lead}" in text_of(client.get("/"))
+    assert counts in text_of(client.get("/releases/november/method/"))
+
+
 def test_the_home_page_answers_before_anything_is_published(client):
     assert "no current release" in text_of(client.get("/"))
     assert client.get("/api/").status_code == 200
