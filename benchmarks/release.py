@@ -32,7 +32,8 @@ MAX_SECONDS, MAX_MEGABYTES = 15, 600
 # The full board is built this often, since its stages are short enough for noise to matter.
 TRIES = 3
 # How much faster than the data a stage that is not pairwise may seem to grow, given a noisy clock.
-SLACK = 1.25
+# On a shared machine, noise alone has moved a stage's work by a third.
+SLACK = 1.5
 # The covariance matrices are most of a large bundle's bytes, so writing and reading those is pairwise too.
 PAIRWISE = ("covariances and rank ranges", "writing and storing the bundle")
 
