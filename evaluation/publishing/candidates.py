@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evaluation.models import Configuration, DraftEntry, Run
+from evaluation.models import Configuration, Draft, DraftEntry, Run
 from evaluation.publishing.cohorts import Cohort
 from evaluation.publishing.describing import describe, id_of
 from evaluation.publishing.loading import Basis, current_basis, load_results
@@ -74,6 +74,12 @@ def load_candidate(choice: Choice, cohort: Cohort) -> Candidate:
     return Candidate(choice, basis, results, _as_published(carried) if carried else describe(configuration, results))
 
 
+def records_of(draft: Draft) -> list[DraftEntry]:
+    """A join, as SQLite refuses to prefetch for 1,000 rows. What a run says of all its configurations is left out."""
+    records = draft.entries.select_related("configuration__run").order_by("pk")
+    return list(records.defer("configuration__run__plan", "configuration__run__preflight"))
+
+
 def basis_of(record: DraftEntry) -> Basis:
     return Basis(record.judgement_ids, record.unscored)
 
@@ -85,8 +91,8 @@ def _carried(request: str) -> list[Choice]:
         raise InputError(f"There is no release named {quoted(name, 80)} to carry from.")
     if release.withdrawn:
         raise InputError(f"The release {name} has been withdrawn, so nothing can be carried from it.")
-    records = DraftEntry.objects.filter(draft__release=release).order_by("pk")
-    found = list(records.prefetch_related("configuration__run", "draft"))
+    draft = Draft.objects.filter(release=release).first()
+    found = records_of(draft) if draft else []
     if not found:
         raise InputError(f"The release {name} was not measured here, so its entries cannot be carried.")
     choices = [Choice(record.configuration, record) for record in found if entry_id in ("", record.entry_id)]

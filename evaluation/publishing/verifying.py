@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from evaluation.models import Draft
-from evaluation.publishing.candidates import basis_of
+from evaluation.publishing.candidates import basis_of, records_of
 from evaluation.publishing.cohorts import load_cohort, unpack_draws
 from evaluation.publishing.loading import load_results
 from evaluation.publishing.measuring import measure
@@ -53,7 +53,7 @@ def verify(release: Release) -> Verification:
 def _recompute(draft: Draft, published: Bundle) -> Bundle:
     assert draft.protocol
     cohort = load_cohort(draft.protocol)
-    records = {record.entry_id: record for record in draft.entries.prefetch_related("configuration__run")}
+    records = {record.entry_id: record for record in records_of(draft)}
     if lost := [entry.id for entry in published.entries if entry.id not in records]:
         raise InputError(f"The record of the judgements behind {lost[0]} is missing.")
     ordered = [records[entry.id] for entry in published.entries]

@@ -1,13 +1,16 @@
+import sqlite3
+
 import numpy as np
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from evaluation.models import Conversation, Draft, Judge, Judgement
 from evaluation.publishing import cohorts, verifying
 from evaluation.publishing.imports import import_results
 from evaluation.publishing.publish import publish_runs
 from evaluation.publishing.verifying import verify
-from tests.evaluation.factories import edit_summaries, make_run, validate_judge
+from tests.evaluation.factories import edit_summaries, make_protocol, make_run, validate_judge
 
 pytestmark = pytest.mark.django_db
 
@@ -22,6 +25,25 @@ def test_a_release_is_recomputed_to_its_hash(release, kboard):
     report = kboard("verify")
     assert report["verified"] and [each["recomputed"] for each in report["releases"]] == [True, True]
     assert report["releases"][1]["sha256"] == release.sha256
+
+
+@pytest.fixture
+def shallow_queries(db):
+    """SQLite nests an expression at most 1,000 deep. A lower limit lets a small release stand for a large one."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    connection.ensure_connection()
+    usual = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_EXPR_DEPTH, 30)
+    yield
+    connection.connection.setlimit(sqlite3.SQLITE_LIMIT_EXPR_DEPTH, usual)
+
+
+def test_a_release_of_very_many_entries_and_runs_is_verified_and_carried(shallow_queries):
+    protocol = make_protocol(2)
+    runs = [make_run(f"run-{number}", {f"model-{number}": 0.9}, protocol=protocol) for number in range(40)]
+    assert verify(publish_runs(runs, "first", provisional=True))[1:] == (True, [])
+    assert publish_runs([], "second", provisional=True, carry=["first"]).entry_count == 40
 
 
 def test_it_still_matches_after_a_retry_a_validation_and_a_new_generator(release, monkeypatch):
