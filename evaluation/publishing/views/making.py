@@ -20,8 +20,11 @@ from office.models import Role
 @requires(Role.OPERATOR, Role.PUBLISHER)
 @require_http_methods(["GET", "HEAD", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
-    initial = {"runs": request.GET.getlist("run"), "carry": request.GET.getlist("carry")}
-    form = ReleaseForm(request.POST) if request.method == "POST" else ReleaseForm(initial=initial)
+    # A release's page posts the entries ticked on it, because a hundred of them do not fit in an address.
+    is_start = request.method != "POST" or "start" in request.POST
+    chosen = request.POST or request.GET
+    initial = {"runs": chosen.getlist("run"), "carry": chosen.getlist("carry")}
+    form = ReleaseForm(initial=initial) if is_start else ReleaseForm(request.POST)
     refusals: list[Refusal] = []
     if form.is_valid():
         fields = dict(form.cleaned_data)

@@ -137,3 +137,7 @@ def test_two_people_take_a_run_to_a_verified_release_in_a_browser(page, live_ser
         page.get_by_role("button", name=button).click()
     page.get_by_text("recomputed from its stored judgements").wait_for()
     assert not axe_violations(page) and not page.errors
+    page.get_by_label("model-b").check()
+    page.get_by_role("button", name="Carry the ticked entries").click()
+    assert page.get_by_label("spring · model-b").is_checked()
+    assert page.url == live_server.url + url("new") and not page.get_by_text("required").count()
