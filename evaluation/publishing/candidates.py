@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from evaluation.models import Configuration, Draft, DraftEntry, Run
@@ -53,8 +54,13 @@ def choose(runs: Sequence[Run], carry: Sequence[str] = (), leave_out: Collection
     ]
     offered = {choice.reference for choice in fresh}
     chosen = [choice for choice in fresh if choice.reference not in leave_out]
+    records_to_carry = cache(_records_to_carry)
     for request in sorted(dict.fromkeys(carry), key=lambda request: ":" not in request):
-        carried = _carried(request)
+        name, _, entry_id = request.partition(":")
+        records = records_to_carry(name)
+        carried = [Choice(record.configuration, record) for record in records if entry_id in ("", record.entry_id)]
+        if not carried:
+            raise InputError(f"The release {name} has no entry {quoted(entry_id, 160)}.")
         offered |= {choice.reference for choice in carried}
         taken = set() if ":" in request else {id_of(choice.configuration) for choice in chosen}
         chosen += [c for c in carried if c.reference not in leave_out and id_of(c.configuration) not in taken]
@@ -84,21 +90,17 @@ def basis_of(record: DraftEntry) -> Basis:
     return Basis(record.judgement_ids, record.unscored)
 
 
-def _carried(request: str) -> list[Choice]:
-    name, _, entry_id = request.partition(":")
+def _records_to_carry(name: str) -> list[DraftEntry]:
     release = Release.objects.filter(name=name).first() if name.isprintable() else None
     if release is None:
         raise InputError(f"There is no release named {quoted(name, 80)} to carry from.")
     if release.withdrawn:
         raise InputError(f"The release {name} has been withdrawn, so nothing can be carried from it.")
-    draft = Draft.objects.filter(release=release).first()
+    draft = Draft.objects.filter(release=release).defer("content", "draws").first()
     found = records_of(draft) if draft else []
     if not found:
         raise InputError(f"The release {name} was not measured here, so its entries cannot be carried.")
-    choices = [Choice(record.configuration, record) for record in found if entry_id in ("", record.entry_id)]
-    if not choices:
-        raise InputError(f"The release {name} has no entry {quoted(entry_id, 160)}.")
-    return choices
+    return found
 
 
 def _as_published(record: DraftEntry) -> Entry:
