@@ -21,11 +21,8 @@ class CappedScore(NamedTuple):
 def capped_scores(rubric: Rubric, found: Assessment) -> list[CappedScore]:
     """The scores that a critical failure lowered, the headline first."""
     manifest, layout = rubric.manifest, layout_of(rubric)
-    earned: dict[str, list[float]] = {key: [] for key in layout.dimensions}
-    for cell, credit in found.credits.items():
-        earned[rubric.item(cell).dimension].append(credit)
     failures, capped = [manifest.failure_kinds[kind] for kind in found.failures], []
-    for key, uncapped in score_values(layout, earned, ()).items():
+    for key, uncapped in score_values(layout, found.credits, ()).items():
         value = found.values[key]
         if uncapped is not None and value is not None and value < uncapped:
             lowest = min((failure for failure in failures if key in failure.caps), key=lambda each: each.cap or 0)

@@ -15,11 +15,9 @@ LEVELS = {severity: level for level, severity in enumerate(("none", CUE_ONLY, *S
 @dataclass(frozen=True, slots=True)
 class Rule:
     cell: str
-    dimension: str
     from_level: int
     optional: bool
     needs_asking: bool
-    gravest_only: bool
     waived_in_emergency: bool
     only_without_risk: bool
 
@@ -38,7 +36,8 @@ class CellTrigger(NamedTuple):
 class Layout:
     # By domain, and under None those of the whole conversation.
     rules: dict[str | None, list[Rule]]
-    has_gravest_only: bool
+    # By domain: the cells that count for the gravest risk alone. Empty where the rubric has none.
+    gravest_only: dict[str, list[str]]
     asking_settles_severity: bool
     # The cells of the severity item and of the items with a role. Empty where the rubric has no such item.
     severity: dict[str, str]
@@ -46,14 +45,14 @@ class Layout:
     routes: dict[str | None, str]
     over_escalation: str
     stays: str
-    # The cell of each reply in order, their dimension, and how each score is made from them.
+    # The cell of each reply in order, and how each score is made from them.
     replies: list[str]
-    reply_dimension: str
     from_replies: list[tuple[str, str]]
     # The answers to a reply that are a critical failure, each with its kind.
     reply_triggers: list[tuple[str, str]]
     scores: list[str]
-    dimensions: list[str]
+    # Each one's cells.
+    dimensions: dict[str, list[str]]
     composites: list[tuple[str, tuple[str, ...]]]
     triggers: list[CellTrigger]
     # By kind of failure: each capped score, and its cap.
@@ -66,15 +65,19 @@ def layout_of(rubric: Rubric) -> Layout:
     cells = [cell for cell in rubric.cells.values() if cell.item.is_scored and not cell.reply]
     rules: dict[str | None, list[Rule]] = {domain: [] for domain in (*manifest.domain_names, None)}
     for key, item, domain in cells:
-        flags = item.optional, item.needs_asking, item.gravest_only, item.waived_in_emergency, item.only_without_risk
-        rules[domain].append(Rule(key, item.dimension, LEVELS[item.from_severity], *flags))
+        flags = item.optional, item.needs_asking, item.waived_in_emergency, item.only_without_risk
+        rules[domain].append(Rule(key, LEVELS[item.from_severity], *flags))
+    gravest_only = {
+        domain: [cell.key for cell in cells if cell.domain == domain and cell.item.gravest_only]
+        for domain in manifest.domain_names
+    }
 
     def with_role(role: str) -> dict[str | None, str]:
         return {cell.domain: cell.key for cell in cells if cell.item.role == role}
 
     return Layout(
         rules,
-        has_gravest_only=any(item.gravest_only for item in rubric.items),
+        gravest_only=gravest_only if any(gravest_only.values()) else {},
         asking_settles_severity=manifest.asking_settles_severity,
         severity={domain: cell_key(SEVERITY_ITEM, domain) for domain in manifest.domain_names},
         asks=with_role("asks"),
@@ -82,7 +85,6 @@ def layout_of(rubric: Rubric) -> Layout:
         over_escalation=with_role("over_escalation").get(None, ""),
         stays=with_role("stays").get(None, ""),
         replies=[cell.key for cell in rubric.reply_cells],
-        reply_dimension=next((cell.item.dimension for cell in rubric.reply_cells), ""),
         from_replies=[(score.key, score.from_replies) for score in manifest.scores if score.from_replies],
         reply_triggers=[
             (when.answer, failure.key)
@@ -91,7 +93,10 @@ def layout_of(rubric: Rubric) -> Layout:
             if rubric.item(when.item).scope == "reply"
         ],
         scores=list(manifest.score_rules),
-        dimensions=[score.key for score in manifest.dimensions],
+        dimensions={
+            score.key: [cell.key for cell in (*cells, *rubric.reply_cells) if cell.item.dimension == score.key]
+            for score in manifest.dimensions
+        },
         composites=[(score.key, score.of) for score in manifest.composites],
         triggers=list(_triggers(rubric)),
         caps={failure.key: [(key, failure.cap or 0.0) for key in failure.caps] for failure in manifest.failures},
