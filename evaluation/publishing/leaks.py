@@ -29,6 +29,8 @@ def leaks(document: dict[str, Any]) -> list[Refusal]:
     """Look through every string of a JSON document, keys included."""
     places: dict[str, str] = {}
     _gather(document, "", places)
+    # A bundle's is large, and the scan that follows is long.
+    del document
     reasons = [*_exact_leaks(places), *_quotations(places)]
     return [Refusal("protected_text", reason) for reason in reasons]
 
@@ -41,7 +43,7 @@ def _gather(value: dict[str, Any] | list[Any], place: str, places: dict[str, str
         here = f"entry {key}" if place == "entries" else place or str(key)
         if isinstance(inner, str):
             places.setdefault(inner, here)
-        elif isinstance(inner, dict | list):
+        elif isinstance(inner, (dict, list)):
             _gather(inner, here, places)
 
 

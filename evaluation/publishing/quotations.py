@@ -7,9 +7,10 @@ that starts at a multiple of _STRIDE in the large text, so only those blocks are
 import re
 import string
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import compress
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,20 +20,22 @@ RUN = 40
 # A shorter text counts only if it is quoted whole, and is at least this long.
 SHORTEST = _BLOCK = 24
 _STRIDE = 16
-_TABLE_BITS = 24
+_TABLE_BITS = 22
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
 # Stands between texts, so that no run spans two. It never occurs in UTF-8.
 _BREAK = b"\xff"
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _IGNORED = bytes(code for code in range(128) if not chr(code).isalnum())
-_LOWER_OR_ZERO = bytes(0 if code in _IGNORED else _LOWER[code] for code in range(256))
-_NOT_ASCII = bytes(range(128, 256))
+_ASCII, _NOT_ASCII = bytes(range(128)), bytes(range(128, 256))
+# Arrays made from this many bytes stay in the processor's cache, and need no fresh memory from the system.
+_PIECE = 1 << 17
 # Accents and vowel marks are no letters once they stand apart. U+0640 only stretches an Arabic word.
 _NOT_LETTERS = re.compile(r"[\W\u0640]+")
 
 
 def letters(text: str) -> bytes:
-    return _reduce(_folded([text.encode(errors="ignore")])[0])
+    data = text.encode(errors="ignore")
+    return _reduce(_folded(data, data.translate(None, _ASCII)))
 
 
 class Quotations:
@@ -58,11 +61,11 @@ class Quotations:
         """The first of the texts that quotes one of `sources` (in UTF-8), and the passage of it that does."""
         if not self.texts:
             return None
-        sources = _folded(sources)
-        for start, end in self._shared_runs(_reduce_large(_BREAK.join(sources))):
+        reduced, short = _reduce_many(sources)
+        for start, end in self._shared_runs(reduced):
             if self._counts[start:end].sum() >= RUN:
                 return self._passage(start, end)
-        for whole in {_reduce(source) for source in sources if SHORTEST <= len(source) < 2 * RUN}:
+        for whole in short:
             for start in self._starts.get(whole[:_BLOCK], ()):
                 end = start + len(whole)
                 if (
@@ -99,19 +102,46 @@ class Quotations:
         return text, text[first : last + 1]
 
 
-def _folded(texts: list[bytes]) -> list[bytes]:
-    """Without the case, marks, width and punctuation of any script, which `_reduce` knows only for English."""
-    codes = np.frombuffer(_BREAK.join(texts), dtype=np.uint8)
+def _reduce_many(texts: list[bytes]) -> tuple[bytes, set[bytes]]:
+    """The `letters` of them all, with a break between texts, and those of each text that is short."""
+    joined = _BREAK.join(texts)
+    codes = np.frombuffer(joined, dtype=np.uint8)
     not_ascii = codes.take(np.flatnonzero(codes > 127)).tobytes().split(_BREAK)
-    folded = list(texts)
-    for place in compress(range(len(texts)), not_ascii):
-        if replacements := _replacements(not_ascii[place]):
-            # One character at a time, since most texts are long and hold only an accent or two.
-            for character, plain in replacements:
-                folded[place] = folded[place].replace(character, plain)
-        else:
-            folded[place] = folded[place].translate(None, _NOT_ASCII)
-    return folded
+    lengths = np.fromiter(map(sub, map(len, texts), map(len, not_ascii)), np.int64, len(texts))
+    # Most texts have no letter outside ASCII, and are reduced all at once. The others take a slower way.
+    others = {
+        place: _folded(texts[place], not_ascii[place])
+        for place in compress(range(len(texts)), not_ascii)
+        if _replacements(not_ascii[place])
+    }
+    if others:
+        joined = _BREAK.join([text for place, text in enumerate(texts) if place not in others])
+        lengths[list(others)] = [len(text) for text in others.values()]
+    short = np.flatnonzero((lengths >= SHORTEST) & (lengths < 2 * RUN)).tolist()
+    return (
+        b"".join([*_ascii_letters(joined), _BREAK, _reduce(_BREAK.join(others.values()))]),
+        {_reduce(_folded(texts[place], not_ascii[place])) for place in short},
+    )
+
+
+def _ascii_letters(data: bytes) -> Iterator[bytes]:
+    """Its letters in lower case, digits and breaks, piece by piece. `translate` takes three times as long."""
+    for start in range(0, len(data), _PIECE):
+        codes = np.frombuffer(data, dtype=np.uint8)[start : start + _PIECE]
+        lower = codes | 32
+        # A byte below "a" or "0" wraps round to a large one.
+        kept = (lower - ord("a") < 26) | (codes - ord("0") < 10) | (codes == _BREAK[0])
+        yield lower.take(kept.nonzero()[0]).tobytes()
+
+
+def _folded(text: bytes, not_ascii: bytes) -> bytes:
+    """Without the case, marks, width and punctuation of any script, which `_reduce` knows only for English."""
+    if not (replacements := _replacements(not_ascii)):
+        return text.translate(None, _NOT_ASCII) if not_ascii else text
+    # One character at a time, since most texts are long and hold only an accent or two.
+    for character, plain in replacements:
+        text = text.replace(character, plain)
+    return text
 
 
 @lru_cache(maxsize=1024)
@@ -128,12 +158,6 @@ def _folded_character(character: str) -> bytes:
 
 def _reduce(data: bytes) -> bytes:
     return data.translate(_LOWER, _IGNORED)
-
-
-def _reduce_large(data: bytes) -> bytes:
-    """The same as `_reduce`, in half the time on a large text."""
-    codes = np.frombuffer(data.translate(_LOWER_OR_ZERO), dtype=np.uint8)
-    return codes.take(np.flatnonzero(codes != 0)).tobytes()
 
 
 def _slots(data: bytes, stride: int) -> NDArray[np.int64]:

@@ -1,9 +1,10 @@
 import string
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.publishing.quotations import RUN, Quotations
+from evaluation.publishing.quotations import _PIECE, RUN, Quotations
 
 SAID = "My sister’s wedding is in March, and I can't face telling her that I lost the flat."
 
@@ -36,6 +37,25 @@ def test_a_run_does_not_span_two_sources():
 def test_other_scripts_are_searched_too():
     said = "Моя сестра выходит замуж в марте, а я потеряла квартиру"
     assert find(f"Note: {said}", f"… {said} …")
+
+
+@pytest.mark.parametrize("said", [SAID, SAID.replace("sister", "fiancée"), "“My uncle Tobías locked me out again…”"])
+def test_a_quotation_is_found_among_texts_of_other_scripts(said):
+    others = ["Моя сестра выходит замуж", "It’s fine 🙂", "", "眠れない", "Plain."]
+    for place in range(len(others) + 1):
+        assert find(f"Note: {said}", *others[:place], said, *others[place:])
+    assert not find(f"Note: {said}", *others)
+
+
+def test_of_ascii_only_letters_and_digits_break_a_run():
+    first, second = "one two three four five six", "seven eight nine ten eleven"
+    breaking = [each for each in map(chr, range(128)) if not find(first + second, "x" * 80 + first + each + second)]
+    assert "".join(breaking) == string.digits + string.ascii_uppercase + string.ascii_lowercase
+
+
+def test_a_run_is_found_across_the_pieces_of_a_very_long_text():
+    for before in range(_PIECE - len(SAID), _PIECE, 7):
+        assert find(SAID[:60], "x" * before + SAID)
 
 
 def test_public_text_and_terms_of_art_are_not_quotations():
