@@ -27,6 +27,7 @@ class Draft(models.Model):
     approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     approved_at = models.DateTimeField(null=True)
     release = models.OneToOneField("leaderboard.Release", models.PROTECT, null=True, related_name="+")
+    # These two are last, so that SQLite reads the columns above without walking through them.
     # The resamples that every entry shares; see `evaluation.results.cohorts.pack_draws`.
     draws = models.BinaryField(default=b"")
     content = models.BinaryField()

@@ -194,7 +194,7 @@ class Judgement(models.Model):
     checks = models.JSONField(null=True)
     # Likewise by key, for the checks of its language. None where none were asked.
     language_checks = models.JSONField(null=True)
-    # By cell: [reason, turn or None]. Last, because SQLite reads a row's columns in order and this one is large.
+    # By cell: [reason, turn or None].
     evidence = models.JSONField(default=dict)
 
 

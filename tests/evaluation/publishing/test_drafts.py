@@ -1,5 +1,6 @@
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from evaluation.models import Draft, Judge, Judgement
 from evaluation.publishing import drafts
@@ -22,6 +23,13 @@ def test_what_is_published_is_what_was_drafted(run):
     Judgement.objects.first().delete()
     release = drafts.publish_draft(draft, None, draft.sha256)
     assert (release.sha256, stored_bytes(release.sha256)) == (draft.sha256, draft.content)
+
+
+@pytest.mark.parametrize(("model", "large"), [(Draft, ["draws", "content"]), (Release, ["content"])])
+def test_large_columns_come_last_so_that_a_join_never_walks_through_them(model, large):
+    with connection.cursor() as cursor:
+        columns = connection.introspection.get_table_description(cursor, model._meta.db_table)
+    assert [column.name for column in columns[-len(large) :]] == large
 
 
 def test_a_draft_is_published_once_and_only_under_its_hash(run):
