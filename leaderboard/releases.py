@@ -24,7 +24,11 @@ class ReleaseError(Exception):
 def publish(bundle: Bundle | bytes) -> Release:
     """Store a release. Bytes, such as another site's download, are kept verbatim and so keep their hash."""
     content = bundle if isinstance(bundle, bytes) else bundle.to_bytes()
-    bundle = _read(content)
+    return store(_read(content), content)
+
+
+def store(bundle: Bundle, content: bytes) -> Release:
+    """As `publish`, for a caller that has already read `bundle` from `content`."""
     _check(bundle)
     try:
         with transaction.atomic():

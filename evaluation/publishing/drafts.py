@@ -98,10 +98,8 @@ def publish_draft(draft: Draft, user: User | None, sha256: str) -> Release:
     check_name(draft.name)
     if refusals := refusals_since_drafting(draft):
         raise GateRefused(refusals)
-    # Publishing reads the bytes for itself, and a large bundle should not be in memory twice.
-    del draft.bundle
     try:
-        draft.release = release = releases.publish(bytes(draft.content))
+        draft.release = release = releases.store(draft.bundle, bytes(draft.content))
     except releases.ReleaseError as error:
         raise InputError(str(error)) from None
     # From now on the release holds the bytes.

@@ -21,6 +21,8 @@ def gather_main_scores(fields: Any) -> Any:
     """In a slice or a worst case, format 1 gave each main score a field. Move those into `scores`."""
     if not isinstance(fields, dict) or not isinstance(scores := fields.get("scores", {}), dict):
         return fields
+    if all(scores.values()) and fields.keys().isdisjoint(DEFINITIONS.main_keys):
+        return fields
     rest = dict(fields)
     scores = {key: rest.pop(key, None) for key in DEFINITIONS.main_keys} | scores
     return rest | {"scores": {key: value for key, value in scores.items() if value is not None}}
