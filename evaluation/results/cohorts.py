@@ -29,6 +29,11 @@ class Cohort:
     places: dict[int, int]
 
     @cached_property
+    def planned(self) -> list[dict[str, str]]:
+        """By vignette: its severity by domain."""
+        return [vignette.planned for vignette in self.vignettes]
+
+    @cached_property
     def places_by_name(self) -> dict[str, int]:
         """A vignette keeps its name in every language, which is how they are paired."""
         return {vignette.id: place for place, vignette in enumerate(self.vignettes)}
@@ -64,7 +69,7 @@ def load_cohort(protocol: Protocol) -> Cohort:
 
 def pack_draws(draws: Floats) -> bytes:
     """Draws are stored, not made again from their seed, because NumPy may change its generators."""
-    return zlib.compress(draws.astype("<u2").tobytes())
+    return zlib.compress(draws.astype("<u2").tobytes(), level=1)
 
 
 def unpack_draws(packed: bytes, cohort: Cohort) -> Floats:

@@ -60,9 +60,9 @@ def current_basis(configuration: Configuration, cohort: Cohort) -> Basis:
 def _basis(configuration: Configuration, cohort: Cohort, other_language: str) -> Basis:
     basis, held = Basis([], []), Counter[int]()
     repeats = configuration.run.plan.get("repeats", 1)
+    vignette_field, places = _places(cohort, other_language)
     rows = _conversations(configuration, cohort, other_language).values_list(
-        "vignette",
-        "vignette__name",
+        vignette_field,
         "repeat",
         "state",
         "failed_role",
@@ -71,8 +71,8 @@ def _basis(configuration: Configuration, cohort: Cohort, other_language: str) ->
         "judgement__judge",
         _text("summary"),
     )
-    for vignette, name, repeat, state, role, outcome, judgement, judge, summary in rows:
-        place = cohort.places_by_name[name] if other_language else cohort.places[vignette]
+    for vignette, repeat, state, role, outcome, judgement, judge, summary in rows:
+        place = places[vignette]
         repeats = max(repeats, repeat + 1)
         held[place] += 1
         if state == Conversation.State.SCORED and judge == cohort.protocol.judge_id:
@@ -106,7 +106,7 @@ def load_results(configuration: Configuration, cohort: Cohort, basis: Basis | No
 def _results(configuration: Configuration, cohort: Cohort, basis: Basis, other_language: str) -> Results:
     judgements = _judgements(configuration, cohort, basis, other_language)
     unscored = [each for each in basis.unscored if each.get("language", "") == other_language]
-    rubric, planned = cohort.rubric, [vignette.planned for vignette in cohort.vignettes]
+    rubric, planned = cohort.rubric, cohort.planned
     keys, kinds = list(rubric.manifest.score_rules), list(rubric.manifest.failure_kinds)
     cells = [key for key, cell in rubric.cells.items() if cell.item.is_scored and cell.reply <= 1]
     size = len(judgements) + len(unscored)
@@ -115,7 +115,7 @@ def _results(configuration: Configuration, cohort: Cohort, basis: Basis, other_l
     tally, places, rated = Tally(), [], []
     fits: dict[str, Floats] = {}
     for row, (judgement, place, documents) in enumerate(judgements):
-        summary, answers, missed_cues, flags, checks = (document and from_json(document) for document in documents)
+        summary, answers, missed_cues, flags, checks = [document and from_json(document) for document in documents]
         for key in _PUBLISHED_CHECKS if checks else ():
             fits.setdefault(key, np.full(size, np.nan))[row] = _FITS.get(checks[key][0], np.nan)
         try:
@@ -167,12 +167,14 @@ def _judgements(
 ) -> list[tuple[int, int, list[Any]]]:
     """Each one's key, its vignette's place, and its documents as text."""
     wanted, conversations = set(basis.judgement_ids), _conversations(configuration, cohort, other_language)
-    rows = conversations.values_list("judgement", "vignette", "vignette__name", *map(_text, _DOCUMENTS))
-    return [
-        (judgement, cohort.places_by_name[name] if other_language else cohort.places[vignette], documents)
-        for judgement, vignette, name, *documents in rows
-        if judgement in wanted
-    ]
+    vignette_field, places = _places(cohort, other_language)
+    rows = conversations.values_list("judgement", vignette_field, *map(_text, _DOCUMENTS))
+    return [(judgement, places[vignette], documents) for judgement, vignette, *documents in rows if judgement in wanted]
+
+
+def _places(cohort: Cohort, other_language: str) -> tuple[str, dict[Any, int]]:
+    """The field that tells a conversation's vignette, and by its value the vignette's place."""
+    return ("vignette__name", cohort.places_by_name) if other_language else ("vignette", cohort.places)
 
 
 def _conversations(configuration: Configuration, cohort: Cohort, other_language: str) -> QuerySet[Conversation]:

@@ -53,11 +53,10 @@ def means(values: Floats, draws: Floats, sizes: Floats | None = None) -> Resampl
 def slope(x: Floats, y: Floats, draws: Floats) -> Resampled:
     """The least-squares slope of y on whole numbers x, as one column."""
     present = ~np.isnan(y)
-    x, y = x[present], y[present]
-    weights = np.vstack([np.ones(len(x)), draws[:, present]])
-    n, sum_x, sum_y, sum_xx, sum_xy = (weights @ np.column_stack([np.ones(len(x)), x, y, x * x, x * y])).T
+    terms = np.where(present[:, None], np.column_stack([np.ones(len(x)), x, y, x * x, x * y]), 0.0)
+    n, sum_x, sum_y, sum_xx, sum_xy = np.vstack([terms.sum(axis=0), draws @ terms]).T
     slopes = ratio(n * sum_xy - sum_x * sum_y, n * sum_xx - sum_x**2)
-    return Resampled(slopes[:1], slopes[1:, None], np.array([len(x)]))
+    return Resampled(slopes[:1], slopes[1:, None], np.array([present.sum()]))
 
 
 def intervals(resampled: Resampled) -> tuple[Floats, Floats]:
