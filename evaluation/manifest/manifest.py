@@ -1,5 +1,6 @@
 """An instrument's manifest: its risk domains, scores, critical failures, slices and controls."""
 
+import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
@@ -11,7 +12,6 @@ from evaluation.instrument import PUBLIC
 from evaluation.manifest.controls import RATES, Controls
 from evaluation.manifest.fields import Key, Label, Level, Table, Text
 from evaluation.manifest.people import PatientSettings, VignetteSettings, VisitSettings
-from user_input.toml_text import read_toml
 
 FILE = "instrument.toml"
 # The instrument of a plan that names none, and the one that new plans are given.
@@ -223,4 +223,5 @@ def _refer(place: str, keys: Iterable[str], known: Collection[str]) -> None:
 @cache
 def first_manifest() -> Manifest:
     """That of `crisis-1`, which whatever names no instrument implies."""
-    return Manifest.model_validate(read_toml(PUBLIC / FILE))
+    # Every process reads it as it starts, and the reader of users' files is slow to import.
+    return Manifest.model_validate(tomllib.loads((PUBLIC / FILE).read_text(encoding="utf-8")))
