@@ -8,7 +8,6 @@ The basic run is 200 conversations of 20 exchanges at once, against an endpoint 
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -22,12 +21,13 @@ from typing import NamedTuple
 import psutil
 import tomli_w
 
-from benchmarks.revisions import FIRST_RELEASE, ROOT, unpack
+from benchmarks.revisions import ROOT, add_before, compare, environment, in_turns, unpack
 
 HERE = Path(__file__).parent
 LATENCY, CONVERSATIONS, EXCHANGES = 0.25, 200, 20
 # Each turn follows the last, and the judge's second round follows its first.
 FLOOR = (2 * EXCHANGES + 2) * LATENCY
+PAIRS = 9
 
 
 class Measure(NamedTuple):
@@ -67,7 +67,7 @@ def measure(command: list[str], url: str, home: Path, source: Path = ROOT) -> Me
     process = psutil.Popen(
         command,
         cwd=source,
-        env=environment(home) | {"PYTHONPATH": str(source)},
+        env=environment(home, source),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
     )
@@ -90,10 +90,6 @@ def measure(command: list[str], url: str, home: Path, source: Path = ROOT) -> Me
 
 def _is_calling(process: psutil.Process, port: int) -> bool:
     return any(link.raddr and link.raddr.port == port for link in process.net_connections("tcp4"))
-
-
-def environment(home: Path) -> dict[str, str]:
-    return os.environ | {"KBOARD_HOME": str(home), "DATABASE_URL": "", "BROKER_URL": ""}
 
 
 def evaluate(url: str, home: Path, configurations: int = 1, source: Path = ROOT) -> Measure:
@@ -126,11 +122,23 @@ def against_inspect(python: str, url: str, home: Path) -> Measure:
     return measure([python, "-P", str(HERE / "inspect_task.py"), script_of(home), url, str(home / "logs")], url, home)
 
 
+def against_revision(revision: str, url: str, folder: Path) -> dict[str, float]:
+    source = unpack(revision, folder / "source")
+    pairs = in_turns(
+        lambda n: evaluate(url, folder / f"now-{n}"), lambda n: evaluate(url, folder / f"before-{n}", 1, source), PAIRS
+    )
+    compare("Seconds in all, from an empty home", [(ours.wall, its.wall) for ours, its in pairs])
+    cpu = [(1000 * ours.busy_cpu / ours.calls, 1000 * its.busy_cpu / its.calls) for ours, its in pairs]
+    return {
+        "time": compare("Seconds", [(ours.busy, its.busy) for ours, its in pairs]),
+        "CPU a call": compare("ms of CPU a call", cpu),
+        "memory": compare("MB", [(ours.megabytes, its.megabytes) for ours, its in pairs]),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--before", nargs="?", const=FIRST_RELEASE, metavar="REVISION", help="also run 0.1.0, or this git revision"
-    )
+    add_before(parser)
     parser.add_argument("--bare", action="store_true", help="also make the same calls from a bare loop")
     parser.add_argument("--inspect", metavar="PYTHON", help="a Python that has inspect-ai and openai installed")
     parser.add_argument("--scale", action="store_true", help="also run ten times the conversations")
@@ -151,10 +159,8 @@ def main() -> None:
         target("ms of CPU a call", 1000 * basic.busy_cpu / basic.calls, 0, 1.5)
         target("MB in the largest process", basic.megabytes, 0, 300)
         if options.before:
-            before = evaluate(url, folder / "before", source=unpack(options.before, folder / "source"))
-            print(f"{options.before}: {before}, {before.busy / FLOOR:.2f} x the latency")
-            target("our CPU a call / its", (basic.busy_cpu / basic.calls) / (before.busy_cpu / before.calls), 0, 1)
-            target("our memory / its", basic.megabytes / before.megabytes, 0, 1)
+            for what, ratio in against_revision(options.before, url, folder).items():
+                target(f"our {what} / its", ratio, 0, 1)
         if options.bare:
             command = [sys.executable, "-P", str(HERE / "bare_loop.py"), script_of(folder / "basic"), url]
             bare = measure(command, url, folder / "basic")

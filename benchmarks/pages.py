@@ -1,6 +1,6 @@
 """Serves the public pages against a static file of the same bytes, and times a ranking that is not in the cache.
 
-    python -m benchmarks.pages [--seconds N]
+    python -m benchmarks.pages [--seconds N] [--before [REVISION]]
 
 The release is a measured one of 125 made-up entries. Load comes from wrk, or from a slower Python client without it.
 """
@@ -18,16 +18,21 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 import psutil
 
+from benchmarks.revisions import Ask, add_before, compare, in_turns, side_by_side
+
 ENTRIES = 125
 MIN_SHARE_OF_STATIC = 0.5
 MAX_UNCACHED_MS = 60
 ROUNDS = 3
+PAIRS = 21
 PAGES = {"ranking.html": "/releases/small/", "release.json": "/api/v1/releases/small/"}
+ENCODINGS = ("gzip", "identity")
 
 
 def prepare(home: Path) -> None:
@@ -122,7 +127,7 @@ def load(port: int, master: psutil.Process, path: str, encoding: str, seconds: i
 def shares_of_static(seconds: int) -> Iterator[float]:
     with server() as (port, master):
         for name, path in PAGES.items():
-            for encoding in ("gzip", "identity"):
+            for encoding in ENCODINGS:
                 # In turns, so that a change in the machine's load falls on both.
                 turns = [
                     (
@@ -139,17 +144,43 @@ def shares_of_static(seconds: int) -> Iterator[float]:
                 yield rate / static_rate
 
 
+def is_no_slower_than(revision: str, seconds: int) -> bool:
+    with side_by_side("pages", revision) as both:
+        for ask in both:
+            ask("prepare(Path(os.environ['KBOARD_HOME']))")
+        ratios = [
+            compare(
+                f"Uncached ranking of {rows:,} rows, in ms (target: a ratio of at most 1)", _timed(both, name, rows)
+            )
+            for name, rows in (("small", ENTRIES), ("large", 10 * ENTRIES))
+        ]
+        shares = [ask(f"list(shares_of_static({seconds}))") for ask in both]
+    for (path, encoding), ours, its in zip(product(PAGES.values(), ENCODINGS), *shares, strict=True):
+        print(f"{path} ({encoding}): {ours:.2f} of a static file's rate, against {its:.2f}")
+    return max(ratios) <= 1
+
+
+def _timed(both: tuple[Ask, Ask], release: str, rows: int) -> list[tuple[float, float]]:
+    timed = f"uncached({release!r}, {rows}, 5)[0]"
+    return in_turns(lambda _: both[0](timed), lambda _: both[1](timed), PAIRS)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=2, help="length of each burst of load")
-    seconds = parser.parse_args().seconds
+    add_before(parser)
+    options = parser.parse_args()
+    if options.before:
+        met = is_no_slower_than(options.before, options.seconds)
+        print("met" if met else "MISSED")
+        return 0 if met else 1
     with tempfile.TemporaryDirectory(prefix="kboard-pages-") as home:
         prepare(Path(home))
         small, large = uncached("small", ENTRIES, 31), uncached("large", 10 * ENTRIES, 7)
         for rows, (wall, cpu, queries) in ((ENTRIES, small), (10 * ENTRIES, large)):
             print(f"Uncached filtered ranking, {rows:,} rows: {wall:.1f} ms, {cpu:.1f} ms of CPU, {queries} queries")
         print(f"Ten times the rows take {large[1] / small[1]:.1f} times the CPU")
-        shares = list(shares_of_static(seconds))
+        shares = list(shares_of_static(options.seconds))
     targets = {
         f"at least {MIN_SHARE_OF_STATIC} of a static file's rate": min(shares) >= MIN_SHARE_OF_STATIC,
         f"an uncached ranking in under {MAX_UNCACHED_MS} ms": small[0] < MAX_UNCACHED_MS,

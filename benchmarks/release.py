@@ -1,6 +1,6 @@
 """Builds and publishes a full release from the database, then one ten times its size.
 
-    python -m benchmarks.release [--scale N]
+    python -m benchmarks.release [--scale N | --before [REVISION]]
 
 A full board is 125 configurations by 200 conversations. Here every conversation has 40 turns and all 107 cells, each
 with a reason, and the notes are long, so the scan for protected text does its full work. Ten times the board needs
@@ -25,12 +25,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.revisions import add_before, compare, in_turns, side_by_side
 from benchmarks.stages import Stage, Stopwatch
 
 CONFIGURATIONS, VIGNETTES, TURNS = 125, 200, 40
 MAX_SECONDS, MAX_MEGABYTES = 15, 600
 # The full board is built this often, since its stages are short enough for noise to matter.
 TRIES = 3
+PAIRS = 11
 # How much faster than the data a stage that is not pairwise may seem to grow, given a noisy clock.
 # On a shared machine, noise alone has moved a stage's work by a third.
 SLACK = 1.5
@@ -186,10 +188,19 @@ def grows_with_the_data(full: Sequence[Build], large: Build, scale: int) -> bool
     return max(growths) <= SLACK * scale
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description="Build a full release, and a larger one.")
-    parser.add_argument("--scale", type=int, default=10, help="the size of the larger release; 1 skips it")
-    scale = parser.parse_args().scale
+def is_no_slower_than(revision: str) -> bool:
+    with side_by_side("release", revision) as (now, before):
+        for ask in (now, before):
+            ask("apart(store_board, 0, 1)")
+            # The first build compiles what it imports.
+            ask("build_from_disk('first')[:2]")
+        timed = "build_from_disk('pair-{}')[:2]".format
+        pairs = in_turns(lambda n: now(timed(n)), lambda n: before(timed(n)), PAIRS)
+    compare("Peak MB", [(ours[1], its[1]) for ours, its in pairs])
+    return compare("Seconds (target: a ratio of at most 1)", [(ours[0], its[0]) for ours, its in pairs]) <= 1
+
+
+def meets_targets(scale: int) -> bool:
     with tempfile.TemporaryDirectory(prefix="kboard-release-") as home:
         for name in ("DATABASE_URL", "BROKER_URL", "KBOARD_PUBLIC_ONLY", "KBOARD_REQUIRE_APPROVAL"):
             os.environ.pop(name, None)
@@ -203,6 +214,15 @@ def main() -> int:
             apart(store_board, 1, scale)
             show(scale, [large := build_from_disk("large")])
             met &= grows_with_the_data(full, large, scale)
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Build a full release, and a larger one.")
+    parser.add_argument("--scale", type=int, default=10, help="the size of the larger release; 1 skips it")
+    add_before(parser)
+    options = parser.parse_args()
+    met = is_no_slower_than(options.before) if options.before else meets_targets(options.scale)
     print("met" if met else "MISSED")
     return 0 if met else 1
 
