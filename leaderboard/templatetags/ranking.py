@@ -1,4 +1,4 @@
-"""The figures of one row of the ranking. Writing them in the template would double the page's rendering time."""
+"""The cells of one row of the ranking. Writing them in the template would double the page's rendering time."""
 
 from html import escape
 
@@ -7,12 +7,29 @@ from django.utils.safestring import SafeString, mark_safe
 
 from leaderboard.board import Board
 from leaderboard.bundle.base import Rate
+from leaderboard.bundle.entries import Entry
 from leaderboard.columns import Column
 from leaderboard.formats import UNKNOWN, dollars, interval, percent, percent_interval, points
 from leaderboard.ranks import RankedEntry
 from leaderboard.templatetags.public import whisker_on
+from leaderboard.wording import entry_name
 
 register = template.Library()
+
+
+@register.simple_tag
+def pick_and_rank_cells(standing: RankedEntry) -> SafeString:
+    id, name = escape(standing.entry.id), escape(entry_name(standing.entry))
+    return mark_safe(
+        f'<td class="pick"><input type="checkbox" name="entry" value="{id}" form="tray" data-name="{name}" '
+        f'aria-label="Compare {name}"></td><td class="num rank">{points(standing.rank, 0)}</td>'
+    )
+
+
+@register.filter
+def model_link(entry: Entry, release_url: str) -> SafeString:
+    address, model, provider = map(escape, (f"{release_url}entries/{entry.id}/", entry.model, entry.provider))
+    return mark_safe(f'<a class="model" href="{address}">{model}</a> <span class="provider">{provider}</span>')
 
 
 @register.simple_tag

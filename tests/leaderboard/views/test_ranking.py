@@ -1,4 +1,5 @@
 import pytest
+from bs4 import BeautifulSoup
 
 from leaderboard.releases import publish
 from tests.leaderboard.bundles import entry, imported, measured, revised
@@ -119,3 +120,13 @@ def test_a_chart_of_a_long_ranking_says_that_it_stops_and_keeps_the_critical_fai
 
 def test_a_filtered_page_says_that_its_summary_is_of_the_whole_release(client, release):
     assert "In short, of the whole release" in text_of(client.get("/?q=lab-b"))
+
+
+def test_names_stay_text_in_the_rows(client):
+    name = '"><b>x</b> & co'
+    publish(revised(measured("odd"), model=name, provider=name, prompt=name))
+    page = BeautifulSoup(client.get("/releases/odd/").content, "html.parser")
+    row = page.find("a", class_="model", string=name, href=lambda address: "#" not in address).find_parent("tr")
+    assert row.find(class_="provider").text == name and not row.find("b")
+    assert row.input["data-name"].startswith(f"{name} ({name} prompt")
+    assert row.input["aria-label"] == f"Compare {row.input['data-name']}"
