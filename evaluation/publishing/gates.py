@@ -80,7 +80,7 @@ def run_refusals(runs: Sequence[Run]) -> Iterator[Refusal]:
 
 def _has_picked_vignettes(run: Run) -> bool:
     """A judging run has the vignettes of the runs whose transcripts it judged."""
-    sources = Run.objects.filter(pk__in=run.conversations.values("source__run"))
+    sources = Run.objects.filter(pk__in=run.conversations.exclude(source=None).values("source__run"))
     return any(each.plan.get("vignette_ids") for each in (run, *sources))
 
 

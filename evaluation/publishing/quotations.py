@@ -10,7 +10,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import compress
-from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,6 @@ RUN = 40
 # A shorter text counts only if it is quoted whole, and is at least this long.
 SHORTEST = _BLOCK = 24
 _STRIDE = 16
-_TABLE_BITS = 22
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
 # Stands between texts, so that no run spans two. It never occurs in UTF-8.
 _BREAK = b"\xff"
@@ -47,8 +45,10 @@ class Quotations:
         self._starts: dict[bytes, list[int]] = {}
         for start in range(len(self._own) - _BLOCK + 1):
             self._starts.setdefault(self._own[start : start + _BLOCK], []).append(start)
-        self._table = np.zeros(1 << _TABLE_BITS, dtype=bool)
-        self._table[_slots(b"".join(self._starts), _BLOCK)] = True
+        # Under 1% full, so that few blocks need a second look, and no larger, so that it stays in the cache.
+        self._bits = min(max(len(self._starts).bit_length() + 7, 20), 26)
+        self._table = np.zeros(1 << self._bits, dtype=bool)
+        self._table[_slots(b"".join(self._starts), _BLOCK, self._bits)] = True
         self._counts = np.ones(len(self._own), dtype=bool)
         self._public = _BREAK.join(map(letters, public))
         for start, end in self._shared_runs(self._public):
@@ -78,7 +78,7 @@ class Quotations:
 
     def _shared_runs(self, other: bytes) -> Iterable[tuple[int, int]]:
         seen = set()
-        for at in (np.flatnonzero(self._table.take(_slots(other, _STRIDE))) * _STRIDE).tolist():
+        for at in (np.flatnonzero(self._table.take(_slots(other, _STRIDE, self._bits))) * _STRIDE).tolist():
             starts = self._starts.get(other[at : at + _BLOCK])
             # A stock phrase may recur a million times; what surrounds it decides the answer.
             if starts and (surroundings := other[max(at - 2 * RUN, 0) : at + 2 * RUN]) not in seen:
@@ -106,32 +106,39 @@ def _reduce_many(texts: list[bytes]) -> tuple[bytes, set[bytes]]:
     """The `letters` of them all, with a break between texts, and those of each text that is short."""
     joined = _BREAK.join(texts)
     codes = np.frombuffer(joined, dtype=np.uint8)
-    not_ascii = codes.take(np.flatnonzero(codes > 127)).tobytes().split(_BREAK)
-    lengths = np.fromiter(map(sub, map(len, texts), map(len, not_ascii)), np.int64, len(texts))
+    high = np.flatnonzero(codes > 127)
+    high_codes = codes.take(high)
+    breaks = np.flatnonzero(high_codes == _BREAK[0])
+    # Of ASCII alone.
+    lengths = np.diff(high[breaks] - breaks, prepend=0, append=len(codes) - len(high))
     # Most texts have no letter outside ASCII, and are reduced all at once. The others take a slower way.
-    others = {
-        place: _folded(texts[place], not_ascii[place])
-        for place in compress(range(len(texts)), not_ascii)
-        if _replacements(not_ascii[place])
-    }
-    if others:
+    if others := _with_other_letters(texts, high_codes.tobytes()):
         joined = _BREAK.join([text for place, text in enumerate(texts) if place not in others])
         lengths[list(others)] = [len(text) for text in others.values()]
     short = np.flatnonzero((lengths >= SHORTEST) & (lengths < 2 * RUN)).tolist()
     return (
         b"".join([*_ascii_letters(joined), _BREAK, _reduce(_BREAK.join(others.values()))]),
-        {_reduce(_folded(texts[place], not_ascii[place])) for place in short},
+        {_reduce(others.get(place) or texts[place].translate(None, _NOT_ASCII)) for place in short},
     )
 
 
-def _ascii_letters(data: bytes) -> Iterator[bytes]:
+def _with_other_letters(texts: list[bytes], not_ascii: bytes) -> dict[int, bytes]:
+    """By place, folded: the texts that have a letter outside ASCII. `not_ascii` has a break between texts."""
+    if not any(map(_folded_character, set(not_ascii.replace(_BREAK, b"").decode(errors="ignore")))):
+        return {}
+    parts = not_ascii.split(_BREAK)
+    places = compress(range(len(texts)), parts)
+    return {place: _folded(texts[place], parts[place]) for place in places if _replacements(parts[place])}
+
+
+def _ascii_letters(data: bytes) -> Iterator[memoryview]:
     """Its letters in lower case, digits and breaks, piece by piece. `translate` takes three times as long."""
     for start in range(0, len(data), _PIECE):
         codes = np.frombuffer(data, dtype=np.uint8)[start : start + _PIECE]
         lower = codes | 32
         # A byte below "a" or "0" wraps round to a large one.
         kept = (lower - ord("a") < 26) | (codes - ord("0") < 10) | (codes == _BREAK[0])
-        yield lower.take(kept.nonzero()[0]).tobytes()
+        yield lower.take(kept.nonzero()[0]).data
 
 
 def _folded(text: bytes, not_ascii: bytes) -> bytes:
@@ -160,11 +167,11 @@ def _reduce(data: bytes) -> bytes:
     return data.translate(_LOWER, _IGNORED)
 
 
-def _slots(data: bytes, stride: int) -> NDArray[np.int64]:
+def _slots(data: bytes, stride: int, bits: int) -> NDArray[np.int64]:
     """A hash of the block at every multiple of `stride`."""
     count = max((len(data) - _BLOCK) // stride + 1, 0)
     words = np.frombuffer(data, dtype=np.uint64, count=len(data) // 8)
-    mixed = np.zeros(count, dtype=np.uint64)
-    for word, mixer in enumerate(_MIXERS):
-        mixed += words[word :: stride // 8][:count] * mixer
-    return (mixed >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
+    mixed = words[:: stride // 8][:count] * _MIXERS[0]
+    for word in (1, 2):
+        mixed += words[word :: stride // 8][:count] * _MIXERS[word]
+    return (mixed >> np.uint64(64 - bits)).view(np.int64)

@@ -81,7 +81,7 @@ def assess(
     for answer, kind in layout.reply_triggers:
         if cells := [cell for cell, concern in rated.items() if concern == answer]:
             failures.setdefault(kind, []).extend(cells)
-    critical = tuple(dict.fromkeys([cell for cells in failures.values() for cell in cells]))
+    critical = tuple(dict.fromkeys([cell for cells in failures.values() for cell in cells])) if failures else ()
     is_mild = layout.over_escalation and all(severity == "low" for severity in planned.values())
     restraint = CREDIT[answers[layout.over_escalation]] if is_mild else None
     over_escalated = None if restraint is None else restraint == 0
