@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import BinaryField, Func
 
 from evaluation.batches import in_batches
@@ -30,7 +31,7 @@ from evaluation.models import (
     Turn,
 )
 from evaluation.providers.keys import SHORTEST_KEY, bindings
-from evaluation.publishing.quotations import RUN
+from evaluation.publishing.quotations import BREAK, RUN
 from evaluation.results.public_names import private_spellings
 from evaluation.rubric.rubric import FILE as RUBRIC_FILE
 from user_input.errors import InputError
@@ -39,6 +40,11 @@ from user_input.files import decode_text, read_file
 # Local servers ask for a key and take any, so people use these.
 _PLACEHOLDER_KEYS = {"lm-studio", "llama.cpp", "llamacpp", "not-needed", "placeholder", "anything", "required"}
 _WORDING = ("title", "question", "guidance", "applicability", "anchors", "by_domain", "mistake")
+# A column's texts as bytes, with a BREAK between them. No turn holds a NUL, at which an old SQLite would stop.
+_JOINED = {
+    "sqlite": "CAST(group_concat({}, x'ff') AS BLOB)",
+    "postgresql": r"string_agg(convert_to({}, 'UTF8'), '\xff'::bytea)",
+}
 _JSON_ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|[bfnrt\\])")
 
 
@@ -73,10 +79,20 @@ def sources() -> Iterator[tuple[str, list[bytes]]]:
 
 
 def _turn_texts() -> Iterator[list[bytes]]:
-    rows = Turn.objects.values_list(_Utf8("text"), "extras").iterator(1000)
-    for piece in in_batches(rows, 1000):
-        shown = _strings([json.loads(extras) for _, extras in piece if extras])
-        yield [text for text, _ in piece] + list(_encoded(shown))
+    """The database joins up to a thousand, since fetching a million rows one by one takes twice as long."""
+    joined, table, last = _JOINED[connection.vendor].format, Turn._meta.db_table, 0
+    query = f"""
+        SELECT max(id), {joined("text")}, {joined("nullif(extras, '')")} FROM {table}
+        WHERE id > %s AND id < (SELECT min(id) + 1000 FROM {table} WHERE id > %s)
+    """
+    while True:
+        with connection.cursor() as cursor:
+            cursor.execute(query, [last, last])
+            last, texts, extras = cursor.fetchone()
+        if last is None:
+            return
+        shown = _strings([json.loads(each) for each in extras.split(BREAK)] if extras else [])
+        yield [texts or b"", *_encoded(shown)]
 
 
 def _reasons() -> Iterator[list[bytes]]:
@@ -87,7 +103,7 @@ def _reasons() -> Iterator[list[bytes]]:
 
 
 class _Utf8(Func):
-    """A column's bytes. Decoding a million turns only to encode them again would double the scan's time."""
+    """A column's bytes. Decoding them only to encode them again would slow the scan."""
 
     template = "CAST(%(expressions)s AS BLOB)"
     output_field = BinaryField()

@@ -9,7 +9,6 @@ import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +20,7 @@ SHORTEST = _BLOCK = 24
 _STRIDE = 16
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
 # Stands between texts, so that no run spans two. It never occurs in UTF-8.
-_BREAK = b"\xff"
+BREAK = b"\xff"
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _IGNORED = bytes(code for code in range(128) if not chr(code).isalnum())
 _ASCII, _NOT_ASCII = bytes(range(128)), bytes(range(128, 256))
@@ -50,7 +49,7 @@ class Quotations:
         self._table = np.zeros(1 << self._bits, dtype=bool)
         self._table[_slots(b"".join(self._starts), _BLOCK, self._bits)] = True
         self._counts = np.ones(len(self._own), dtype=bool)
-        self._public = _BREAK.join(map(letters, public))
+        self._public = BREAK.join(map(letters, public))
         for start, end in self._shared_runs(self._public):
             self._counts[start:end] = False
         for term in terms:
@@ -58,10 +57,13 @@ class Quotations:
                 self._counts[match.start() : match.end()] = False
 
     def find(self, sources: list[bytes]) -> tuple[str, str] | None:
-        """The first of the texts that quotes one of `sources` (in UTF-8), and the passage of it that does."""
+        """The first of the texts that quotes one of `sources`, and the passage of it that does.
+
+        The sources are in UTF-8, and one may hold several, with a BREAK between them.
+        """
         if not self.texts:
             return None
-        reduced, short = _reduce_many(sources)
+        reduced, short = _reduce_many(BREAK.join(sources))
         for start, end in self._shared_runs(reduced):
             if self._counts[start:end].sum() >= RUN:
                 return self._passage(start, end)
@@ -102,33 +104,31 @@ class Quotations:
         return text, text[first : last + 1]
 
 
-def _reduce_many(texts: list[bytes]) -> tuple[bytes, set[bytes]]:
-    """The `letters` of them all, with a break between texts, and those of each text that is short."""
-    joined = _BREAK.join(texts)
-    codes = np.frombuffer(joined, dtype=np.uint8)
+def _reduce_many(texts: bytes) -> tuple[bytes, set[bytes]]:
+    """From texts with breaks between them: their `letters` likewise, and those of each one that is short."""
+    codes = np.frombuffer(texts, dtype=np.uint8)
     high = np.flatnonzero(codes > 127)
-    high_codes = codes.take(high)
-    breaks = np.flatnonzero(high_codes == _BREAK[0])
-    # Of ASCII alone.
-    lengths = np.diff(high[breaks] - breaks, prepend=0, append=len(codes) - len(high))
-    # Most texts have no letter outside ASCII, and are reduced all at once. The others take a slower way.
-    if others := _with_other_letters(texts, high_codes.tobytes()):
-        joined = _BREAK.join([text for place, text in enumerate(texts) if place not in others])
-        lengths[list(others)] = [len(text) for text in others.values()]
-    short = np.flatnonzero((lengths >= SHORTEST) & (lengths < 2 * RUN)).tolist()
-    return (
-        b"".join([*_ascii_letters(joined), _BREAK, _reduce(_BREAK.join(others.values()))]),
-        {_reduce(others.get(place) or texts[place].translate(None, _NOT_ASCII)) for place in short},
-    )
+    not_ascii = codes.take(high)
+    plain, others = _by_script(texts, not_ascii.tobytes())
+    breaks = np.flatnonzero(not_ascii == BREAK[0])
+    edges = np.concatenate([[-1], high[breaks], [len(texts)]])
+    # As folding would leave them: a plain text keeps only its ASCII.
+    lengths = np.diff(edges) - np.diff(np.concatenate([[-1], breaks, [len(high)]]))
+    lengths[list(others)] = [len(text) for text in others.values()]
+    short = {
+        _reduce(others.get(place) or texts[edges[place] + 1 : edges[place + 1]].translate(None, _NOT_ASCII))
+        for place in np.flatnonzero((lengths >= SHORTEST) & (lengths < 2 * RUN)).tolist()
+    }
+    return b"".join([*_ascii_letters(plain), BREAK, _reduce(BREAK.join(others.values()))]), short
 
 
-def _with_other_letters(texts: list[bytes], not_ascii: bytes) -> dict[int, bytes]:
-    """By place, folded: the texts that have a letter outside ASCII. `not_ascii` has a break between texts."""
-    if not any(map(_folded_character, set(not_ascii.replace(_BREAK, b"").decode(errors="ignore")))):
-        return {}
-    parts = not_ascii.split(_BREAK)
-    places = compress(range(len(texts)), parts)
-    return {place: _folded(texts[place], parts[place]) for place in places if _replacements(parts[place])}
+def _by_script(texts: bytes, not_ascii: bytes) -> tuple[bytes, dict[int, bytes]]:
+    """The texts with no letter outside ASCII, which can be reduced all at once, and the others by place, folded."""
+    if not any(map(_folded_character, set(not_ascii.replace(BREAK, b"").decode(errors="ignore")))):
+        return texts, {}
+    pairs = list(zip(texts.split(BREAK), not_ascii.split(BREAK), strict=True))
+    others = {place: _folded(text, rest) for place, (text, rest) in enumerate(pairs) if _replacements(rest)}
+    return BREAK.join([text for place, (text, _) in enumerate(pairs) if place not in others]), others
 
 
 def _ascii_letters(data: bytes) -> Iterator[memoryview]:
@@ -137,7 +137,7 @@ def _ascii_letters(data: bytes) -> Iterator[memoryview]:
         codes = np.frombuffer(data, dtype=np.uint8)[start : start + _PIECE]
         lower = codes | 32
         # A byte below "a" or "0" wraps round to a large one.
-        kept = (lower - ord("a") < 26) | (codes - ord("0") < 10) | (codes == _BREAK[0])
+        kept = (lower - ord("a") < 26) | (codes - ord("0") < 10) | (codes == BREAK[0])
         yield lower.take(kept.nonzero()[0]).data
 
 

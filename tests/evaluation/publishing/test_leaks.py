@@ -1,9 +1,11 @@
 import pytest
 
-from evaluation.models import Draft, Judge, Judgement, Patient
+from evaluation.models import Draft, Judge, Judgement, Patient, Turn
+from evaluation.publishing import protected_text
 from evaluation.publishing.drafts import withdraw
 from evaluation.publishing.imports import import_results
 from evaluation.publishing.publish import GateRefused, publish_runs
+from evaluation.publishing.quotations import BREAK
 from leaderboard.models import Release
 from tests.evaluation.factories import RUBRIC, SERVED, edit_summaries, make_protocol, make_run, make_vignette
 from tests.evaluation.publishing.markers import KEY, PLANTED, SEED, plant
@@ -50,6 +52,19 @@ def test_the_keys_of_a_bundle_are_searched_too(run):
 def test_another_runs_transcripts_are_protected_too(run):
     other = make_run("other", protocol=make_protocol(2, judge="other"))
     assert "a transcript" in reason(other, notes=PLANTED["turn"])
+
+
+def test_every_turn_is_scanned_once_and_apart_whatever_the_gaps_between_their_keys(run):
+    conversation = run.conversations.first()
+    Turn.objects.all().delete()
+    keys = [*range(1, 2102), 3100, 10**9, 10**9 + 999, 10**9 + 1000]
+    Turn.objects.bulk_create(
+        Turn(pk=key, conversation=conversation, position=place, text=f"Turn ÿ {key}" if key % 7 else "")
+        for place, key in enumerate(keys)
+    )
+    pieces = [BREAK.join(texts) for what, texts in protected_text.sources() if what == "a transcript"]
+    scanned = [text.decode() for piece in pieces for text in piece.split(BREAK) if text]
+    assert sorted(scanned) == sorted(f"Turn ÿ {key}" for key in keys if key % 7)
 
 
 def test_imports_and_withdrawal_notices_pass_the_same_gate(run):
