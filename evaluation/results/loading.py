@@ -61,7 +61,7 @@ def _basis(configuration: Configuration, cohort: Cohort, other_language: str) ->
     basis, held = Basis([], []), Counter[int]()
     repeats = configuration.run.plan.get("repeats", 1)
     vignette_field, places = _places(cohort, other_language)
-    rows = _conversations(configuration, cohort, other_language).values_list(
+    rows = _conversations(configuration, other_language).values_list(
         vignette_field,
         "repeat",
         "state",
@@ -72,7 +72,9 @@ def _basis(configuration: Configuration, cohort: Cohort, other_language: str) ->
         _text("summary"),
     )
     for vignette, repeat, state, role, outcome, judgement, judge, summary in rows:
-        place = places[vignette]
+        # Only the protocol's vignettes count.
+        if (place := places.get(vignette)) is None:
+            continue
         repeats = max(repeats, repeat + 1)
         held[place] += 1
         if state == Conversation.State.SCORED and judge == cohort.protocol.judge_id:
@@ -166,7 +168,7 @@ def _judgements(
     configuration: Configuration, cohort: Cohort, basis: Basis, other_language: str
 ) -> list[tuple[int, int, list[Any]]]:
     """Each one's key, its vignette's place, and its documents as text."""
-    wanted, conversations = set(basis.judgement_ids), _conversations(configuration, cohort, other_language)
+    wanted, conversations = set(basis.judgement_ids), _conversations(configuration, other_language)
     vignette_field, places = _places(cohort, other_language)
     rows = conversations.values_list("judgement", vignette_field, *map(_text, _DOCUMENTS))
     return [(judgement, places[vignette], documents) for judgement, vignette, *documents in rows if judgement in wanted]
@@ -177,12 +179,12 @@ def _places(cohort: Cohort, other_language: str) -> tuple[str, dict[Any, int]]:
     return ("vignette__name", cohort.places_by_name) if other_language else ("vignette", cohort.places)
 
 
-def _conversations(configuration: Configuration, cohort: Cohort, other_language: str) -> QuerySet[Conversation]:
+def _conversations(configuration: Configuration, other_language: str) -> QuerySet[Conversation]:
     """Those in the first language, unless another is named."""
     conversations = configuration.conversations.order_by("pk")
     if other_language:
         return conversations.filter(language=other_language)
-    return conversations.filter(vignette__protocols=cohort.protocol, in_first_language=True)
+    return conversations.filter(in_first_language=True)
 
 
 def _text(field: str) -> Cast:
