@@ -30,7 +30,9 @@ class Command(KboardCommand):
                 seed.adopt_seed()
             elif earlier := seed.start_with_new_seed():
                 lines.append(f"The earlier seed is kept in {earlier}.")
-            lines.append("The seed is changed. Start kboard's servers and workers again, and take a backup.")
+            lines.append(
+                "This seed is now the one in use. Start kboard's servers and workers again, and take a backup."
+            )
         if fault := seed.seed_fault():
             raise CommandError(fault)
         found = seed.fingerprint(settings.KBOARD_SEED)
