@@ -1,3 +1,5 @@
+import atexit
+import signal
 from importlib import import_module
 from typing import Any
 
@@ -29,6 +31,11 @@ class Server(BaseApplication):
         return application
 
 
+def _exit_undisturbed(server: object, worker: object) -> None:
+    """Ctrl-C reaches a worker twice: directly, then as gunicorn's SIGQUIT, which would kill it halfway out."""
+    atexit.register(signal.signal, signal.SIGQUIT, signal.SIG_IGN)
+
+
 class Command(KboardCommand):
     help = "Serve the site with gunicorn until it is stopped."
 
@@ -42,4 +49,5 @@ class Command(KboardCommand):
         self.check(tags=["security"])
         chosen = {name: options[name] for name in ("bind", "workers", "threads")}
         fixed = {"preload_app": True, "timeout": 120, "graceful_timeout": 5, "control_socket_disable": True}
-        Server(chosen | fixed | {"worker_class": "gthread", "loglevel": "warning"}).run()
+        workers = {"worker_class": "gthread", "post_fork": _exit_undisturbed}
+        Server(chosen | fixed | workers | {"loglevel": "warning"}).run()
