@@ -12,6 +12,9 @@ from django.db import connection
 from tests.installation import family, fetch
 from tests.runs import on, wait_for
 
+# Room for a small database and for its write-ahead log, which grows to 16 MB.
+DISK_BYTES = 32 * 2**20
+
 
 @pytest.fixture
 def small(install):
@@ -21,7 +24,7 @@ def small(install):
     disk.mkdir()
     if not (shutil.which("unshare") and shutil.which("nsenter")):
         pytest.skip("unshare and nsenter are not on PATH")
-    mount = 'mount -t tmpfs -o size=8m tmpfs "$0" && echo mounted && cat'
+    mount = f'mount -t tmpfs -o size={DISK_BYTES} tmpfs "$0" && echo mounted && cat'
     with subprocess.Popen(
         ["unshare", "-rm", "sh", "-c", mount, disk], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as holder:
@@ -37,7 +40,7 @@ def small(install):
 
 def fill(path):
     with suppress(OSError):
-        path.write_bytes(bytes(8 * 2**20))
+        path.write_bytes(bytes(DISK_BYTES))
 
 
 def test_a_full_disk_kills_no_web_worker_and_shows_in_healthz(small):
