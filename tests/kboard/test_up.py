@@ -5,11 +5,6 @@ import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
-
-import psutil
-import pytest
 
 from tests.installation import alive, family, fetch, free_port
 from tests.runs import wait_for
@@ -68,24 +63,18 @@ def test_a_first_start_fills_the_site_without_a_bad_page_and_leaves_nothing_behi
     wait_for(lambda: not alive(processes))
 
 
-def handles(process, number):
-    caught = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
-    return int(caught, 16) >> (number - 1) & 1
-
-
-@pytest.mark.skipif(not psutil.LINUX, reason="needs to see which signals another process handles")
-def test_a_web_worker_told_to_quit_while_it_exits_ends_quietly(install):
+def test_a_web_worker_leaves_ctrl_c_to_its_master_which_stops_it_quietly(install):
     address = f"127.0.0.1:{free_port()}"
     server = install(migrated=True).start("serve", "--bind", address, "--workers", 1)
     wait_for(lambda: fetch(f"http://{address}/healthz")[0] == 200)
     worker = family(server)[1]
     worker.send_signal(signal.SIGINT)
-    with suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
-        while alive([worker]) and handles(worker, signal.SIGQUIT):
-            time.sleep(0.001)
-        worker.send_signal(signal.SIGQUIT)
-    server.terminate()
-    assert "SIGQUIT" not in server.communicate()[1]
+    assert fetch(f"http://{address}/healthz")[0] == 200
+    assert alive([worker])
+
+    os.killpg(server.pid, signal.SIGINT)
+    assert server.communicate(timeout=30)[1] == ""
+    assert not alive([worker])
 
 
 def test_a_port_in_use_is_reported(install):

@@ -1,4 +1,3 @@
-import atexit
 import signal
 from importlib import import_module
 from typing import Any
@@ -31,9 +30,9 @@ class Server(BaseApplication):
         return application
 
 
-def _exit_undisturbed(server: object, worker: object) -> None:
-    """Ctrl-C reaches a worker twice: directly, then as gunicorn's SIGQUIT, which would kill it halfway out."""
-    atexit.register(signal.signal, signal.SIGQUIT, signal.SIG_IGN)
+def _leave_ctrl_c_to_the_master(worker: object) -> None:
+    """The master stops its workers. One that acted on Ctrl-C as well would be interrupted halfway through its exit."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 class Command(KboardCommand):
@@ -49,5 +48,5 @@ class Command(KboardCommand):
         self.check(tags=["security"])
         chosen = {name: options[name] for name in ("bind", "workers", "threads")}
         fixed = {"preload_app": True, "timeout": 120, "graceful_timeout": 5, "control_socket_disable": True}
-        workers = {"worker_class": "gthread", "post_fork": _exit_undisturbed}
+        workers = {"worker_class": "gthread", "post_worker_init": _leave_ctrl_c_to_the_master}
         Server(chosen | fixed | workers | {"loglevel": "warning"}).run()
