@@ -18,12 +18,17 @@ register = template.Library()
 
 
 @register.simple_tag
+def pick_box(entry: Entry, labelled: bool = False) -> SafeString:
+    """The box that picks an entry to compare, here and on other pages. One inside a label needs no name of its own."""
+    id, name = escape(entry.id), escape(entry_name(entry))
+    label = "" if labelled else f' aria-label="Compare {name}"'
+    return mark_safe(f'<input type="checkbox" name="entry" value="{id}" form="tray" data-name="{name}"{label}>')
+
+
+@register.simple_tag
 def pick_and_rank_cells(standing: RankedEntry) -> SafeString:
-    id, name = escape(standing.entry.id), escape(entry_name(standing.entry))
-    return mark_safe(
-        f'<td class="pick"><input type="checkbox" name="entry" value="{id}" form="tray" data-name="{name}" '
-        f'aria-label="Compare {name}"></td><td class="num rank">{points(standing.rank, 0)}</td>'
-    )
+    box, rank = pick_box(standing.entry), points(standing.rank, 0)
+    return mark_safe(f'<td class="pick">{box}</td><td class="num rank">{rank}</td>')
 
 
 @register.filter
