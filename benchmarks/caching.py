@@ -7,7 +7,6 @@ It counts money and not time. billing_endpoint.py has the rules and the prices.
 
 import argparse
 import asyncio
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,7 +16,7 @@ import tomli_w
 from aiohttp import web
 
 from benchmarks.billing_endpoint import Bill, BillingEndpoint
-from benchmarks.revisions import FIRST_RELEASE, ROOT, unpack
+from benchmarks.revisions import FIRST_RELEASE, ROOT, environment, unpack
 
 ROLES = ("patient", "target", "judge")
 # The endpoint's kind and the model. The names only select the cache rules: no real model is called.
@@ -50,11 +49,10 @@ async def evaluate(source: Path, home: Path, provider: str, conversations: int) 
     }
     home.mkdir(exist_ok=True)
     (home / "plan.toml").write_text(tomli_w.dumps(plan))
-    variables = {"KBOARD_HOME": str(home), "PYTHONPATH": str(source), "DATABASE_URL": "", "BROKER_URL": ""}
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", "kboard", "evaluate", str(home / "plan.toml")),
         cwd=source,
-        env=os.environ | variables,
+        env=environment(home, source),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
