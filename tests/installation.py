@@ -95,9 +95,9 @@ class Installation:
         records = map(json.loads, self.run("transcripts", run).stdout.splitlines())
         return {(record["vignette"], record["configuration"]): record["messages"] for record in records}
 
-    def serve(self, **environment):
+    def serve(self, *options, **environment):
         address = f"127.0.0.1:{free_port()}"
-        self.start("serve", "--bind", address, **environment)
+        self.start("serve", "--bind", address, *options, **environment)
         wait_for(lambda: fetch(f"http://{address}/healthz")[0] == 200)
         return f"http://{address}"
 

@@ -64,12 +64,12 @@ def test_a_first_start_fills_the_site_without_a_bad_page_and_leaves_nothing_behi
 
 
 def test_a_web_worker_leaves_ctrl_c_to_its_master_which_stops_it_quietly(install):
-    address = f"127.0.0.1:{free_port()}"
-    server = install(migrated=True).start("serve", "--bind", address, "--workers", 1)
-    wait_for(lambda: fetch(f"http://{address}/healthz")[0] == 200)
+    kboard = install(migrated=True)
+    site = kboard.serve("--workers", 1)
+    server = kboard.started[-1]
     worker = family(server)[1]
     worker.send_signal(signal.SIGINT)
-    assert fetch(f"http://{address}/healthz")[0] == 200
+    assert fetch(f"{site}/healthz")[0] == 200
     assert alive([worker])
 
     os.killpg(server.pid, signal.SIGINT)

@@ -47,6 +47,13 @@ class Command(KboardCommand):
         processes.stop_with_parent()
         self.check(tags=["security"])
         chosen = {name: options[name] for name in ("bind", "workers", "threads")}
-        fixed = {"preload_app": True, "timeout": 120, "graceful_timeout": 5, "control_socket_disable": True}
-        workers = {"worker_class": "gthread", "post_worker_init": _leave_ctrl_c_to_the_master}
-        Server(chosen | fixed | workers | {"loglevel": "warning"}).run()
+        fixed = {
+            "worker_class": "gthread",
+            "post_worker_init": _leave_ctrl_c_to_the_master,
+            "preload_app": True,
+            "timeout": 120,
+            "graceful_timeout": 5,
+            "control_socket_disable": True,
+            "loglevel": "warning",
+        }
+        Server(chosen | fixed).run()
